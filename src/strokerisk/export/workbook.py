@@ -6,6 +6,7 @@ from typing import Any
 
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+from xlsxwriter.worksheet import Worksheet
 
 from strokerisk.errors import InputError
 from strokerisk.export import severe_pressure
@@ -38,6 +39,12 @@ def workbook_bytes(program: Program, title: str) -> bytes:
     return stream.getvalue()
 
 
+class _Sheet(Worksheet):  # type: ignore[misc]
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        """Ours use no function newer than Excel 2007, and the search for one is slow."""
+        return formula.removeprefix("=")
+
+
 class _Workbook:
     """Users' words are only ever written with `write_string`, so none becomes a formula."""
 
@@ -55,7 +62,8 @@ class _Workbook:
 
     def write(self) -> None:
         names = ("One patient", "List", "Check", "About", "Workings", "Choices")
-        one, many, check, about, workings, choices = map(self.book.add_worksheet, names)
+        sheets = (self.book.add_worksheet(name, _Sheet) for name in names)
+        one, many, check, about, workings, choices = sheets
         self._one_patient(one, workings)
         self._list(many)
         self._check(check, examples(self.program))
