@@ -2,7 +2,8 @@
 
 It prints a Markdown table of seconds, by default for 2,000 and 200,000 simulated patients. The
 library's time includes saving, the command's its imports, and the web app's the upload and the
-audit that comes before a run. The server is one that this starts on loopback.
+audit that comes before a run. Between those two steps it leaves a pause, as a user does, which is
+not counted. The server is one that this starts on loopback.
 """
 
 import os
@@ -50,6 +51,7 @@ JOBS = {
     "`predict --horizon`": ("predict", "b.csv", {"horizon": 2}),
     **{f"`export` to {suffix}": ("export", suffix, {}) for suffix in (".html", ".xlsx", ".sql")},
 }
+PAUSE_SECONDS = 2
 PAGES = {"check": "/train", "predict": "/score"}
 
 
@@ -92,30 +94,35 @@ def as_a_command(command: str, table: str, options: dict) -> None:
     subprocess.run([*OURS, command, *arguments, *flags], check=True, stdout=subprocess.DEVNULL)
 
 
-def on_the_web(client: httpx2.Client, command: str, table: str, options: dict) -> None:
+def on_the_web(client: httpx2.Client, command: str, table: str, options: dict) -> float:
+    """The seconds that the user waits."""
     name = model_for(options)
     if command == "export":
-        client.get(f"/models/{name}/export{table}").raise_for_status()
-        return
+        return seconds(lambda: client.get(f"/models/{name}/export{table}").raise_for_status())
     fields = {key: str(value) for key, value in options.items()}
     header = Path(table).read_text().partition("\n")[0].split(",")
     if "predictors" in options:
         fields |= {"selection": "ticked", "column": header, "use": options["predictors"].split(",")}
     page = PAGES.get(command, f"/{command}")
     files = {"file": (table, Path(table).read_bytes())}
-    job = client.post(page, data=fields | {"name": name}, files=files).headers["location"]
-    wait_for(client, job)
+    job, waited = step(client, page, data=fields | {"name": name}, files=files)
     if command in ("check", "predict"):
-        return
-    client.post(job, data=fields | {"do": "run"})
-    wait_for(client, job)
+        return waited
+    waited += step(client, job, data=fields | {"do": "run"})[1]
     if not client.get(job).is_redirect:
         sys.exit(f"The web app did not finish {command} with {options}.")
+    return waited
 
 
-def wait_for(client: httpx2.Client, job: str) -> None:
+def step(client: httpx2.Client, page: str, **form) -> tuple[str, float]:
+    """The job's address, and the seconds until the step has ended."""
+    start = time.perf_counter()
+    job = client.post(page, **form).headers["location"].partition("#")[0]
     while client.get(f"{job}/stage").json() is not None:
         time.sleep(0.05)
+    waited = time.perf_counter() - start
+    time.sleep(PAUSE_SECONDS)
+    return job, waited
 
 
 @contextmanager
@@ -149,7 +156,7 @@ def main() -> None:
             with server() as client:
                 for label, job in JOBS.items():
                     found[label] += [seconds(in_the_library, *job), seconds(as_a_command, *job)]
-                    found[label].append(seconds(on_the_web, client, *job))
+                    found[label].append(on_the_web(client, *job))
                     print(rows, label, found[label][-3:], file=sys.stderr)
     header = [each for rows in sizes for each in (f"{rows:,} rows: library", "command", "web app")]
     show(["seconds", *header], ([label, *times] for label, times in found.items()))

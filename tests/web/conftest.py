@@ -23,7 +23,7 @@ from strokerisk.web.server import create_app
 def libraries_imported_once():
     """Each step of a job still has a process of its own. The tests of the command spawn theirs."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["strokerisk.web.processes", "strokerisk.results.train"])
+    context.set_forkserver_preload([processes.__name__, *processes._SLOW_IMPORTS])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(processes, "CONTEXT", context)
         yield

@@ -152,7 +152,7 @@ def test_a_job_is_listed_and_cancelling_it_keeps_the_upload_and_the_choices(
     table["rehab"] = table.stroke.where(table.index % 50 > 0, 0)
     client = serve(clinic=trained.model)
     job = upload(client, "/train", table.to_csv(index=False))
-    others = set(multiprocessing.active_children())
+    idle = len(multiprocessing.active_children())
     ticks = {"selection": "all", "column": list(table), "use": list(table)}
     client.post(job, data=ticks | {"outcome": "stroke", "known_beforehand": "rehab", "do": "run"})
     page = visit(client, "/", 360)
@@ -161,7 +161,7 @@ def test_a_job_is_listed_and_cancelling_it_keeps_the_upload_and_the_choices(
     page.get_by_role("link", name="Your work").click()
     button(page, "Cancel").click()
     page.get_by_text("Waiting for your choices").wait_for()
-    assert set(multiprocessing.active_children()) == others
+    assert len(multiprocessing.active_children()) == idle
     usable(page)
     page.get_by_role("link", name="cohort.csv").click()
     assert page.get_by_label("Outcome column").input_value() == "stroke"

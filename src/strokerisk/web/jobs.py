@@ -20,7 +20,7 @@ from starlette.exceptions import HTTPException
 from strokerisk.errors import InputError
 from strokerisk.files import MODEL_FILE
 from strokerisk.web.kept import Kept
-from strokerisk.web.processes import Stage, in_a_process
+from strokerisk.web.processes import Stage, Workers
 from strokerisk.web.registry import Offer, Registry
 from strokerisk.web.steps import Done, Ending, Step, Task
 
@@ -90,6 +90,7 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
         self._numbers = itertools.count(1)
         self._turns = asyncio.Semaphore(MOST_RUNNING)
+        self._workers = Workers()
 
     def __iter__(self) -> Iterator[Job]:
         """The open jobs, the latest first. One whose results are kept only leads to them."""
@@ -140,6 +141,7 @@ class Jobs:
                         await self.remove(job)
         finally:
             await asyncio.gather(*map(self.remove, list(self._jobs.values())))
+            self._workers.end()
 
     async def _run(self, job: Job, step: Step) -> None:
         def show(stage: Stage) -> None:
@@ -150,7 +152,7 @@ class Jobs:
         task = Task(job.command, job.choices, job.upload, job.folder / MODEL_FILE, job.results)
         async with self._turns:
             show(Stage("Starting"))
-            ending = await in_a_process(step, task, show)
+            ending = await self._workers.run(step, task, show)
         if not ending.inferred and not ending.is_another_table:
             ending.inferred = job.ending.inferred  # derived columns keep their rows on the page
         job.ending, job.checked = ending, job.choices

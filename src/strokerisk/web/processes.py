@@ -10,6 +10,8 @@ import os
 import signal
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -18,6 +20,10 @@ from strokerisk.web.steps import Ending, Step, Task, ending_of
 
 CONTEXT = multiprocessing.get_context("spawn")
 """The server has threads, so it must not fork."""
+_SLOW_IMPORTS = (
+    *(f"strokerisk.results.{name}" for name in ("check", "train", "validate", "monitor")),
+    *(f"strokerisk.report.{name}" for name in ("drawing", "html")),
+)
 
 
 class Stage(NamedTuple):
@@ -26,31 +32,68 @@ class Stage(NamedTuple):
     total: int = 0
 
 
-async def in_a_process(step: Step, task: Task, show: Callable[[Stage], None]) -> Ending:
-    """How the step ended. Cancelling this ends the process at once."""
-    ours, theirs = CONTEXT.Pipe(duplex=False)
-    process = CONTEXT.Process(target=_work, args=(step, task, theirs))
-    try:
+class Worker:
+    """A process for one step. It imports the libraries at once, and then waits for the step."""
+
+    def __init__(self) -> None:
+        self._pipe, theirs = CONTEXT.Pipe()
+        self._process = CONTEXT.Process(target=_work, args=(theirs,), daemon=True)
         with theirs:
-            process.start()
-        while True:
-            while not ours.poll():
-                await asyncio.sleep(0.05)
-            message: Stage | Ending = ours.recv()
-            if isinstance(message, Ending):
-                return message
+            self._process.start()
+
+    async def run(self, step: Step, task: Task, show: Callable[[Stage], None]) -> Ending:
+        await self._message()  # that it is ready, since until then a long task would block
+        self._pipe.send((step, task))
+        while isinstance(message := await self._message(), Stage):
             show(message)
-    except EOFError, OSError:
-        return Ending(stops=["The work was stopped by the system, perhaps for lack of memory."])
-    finally:
-        ours.close()
-        if process.pid:
-            process.kill()
-            process.join()
+        return message
+
+    async def _message(self) -> Stage | Ending:
+        while not self._pipe.poll():
+            await asyncio.sleep(0.02)
+        message: Stage | Ending = self._pipe.recv()
+        return message
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
 
 
-def _work(step: Step, task: Task, server: Connection) -> None:
+class Workers:
+    """One worker is started ahead, since its imports take longer than most steps do."""
+
+    def __init__(self) -> None:
+        self._spare: Worker | None = Worker()
+
+    async def run(self, step: Step, task: Task, show: Callable[[Stage], None]) -> Ending:
+        """How the step ended. Cancelling this ends its process at once."""
+        worker, self._spare = self._spare, None
+        try:
+            worker = worker or Worker()
+            return await worker.run(step, task, show)
+        except EOFError, OSError:
+            return Ending(stops=["The work was stopped by the system, perhaps for lack of memory."])
+        finally:
+            if worker:
+                worker.end()
+            with suppress(OSError):  # the next step then tries again, and reports it
+                self._spare = self._spare or Worker()
+
+    def end(self) -> None:
+        if self._spare:
+            self._spare.end()
+
+
+def _work(server: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this
+    for name in _SLOW_IMPORTS:
+        import_module(name)
+    try:
+        server.send(Stage("Starting"))
+        step, task = server.recv()
+    except EOFError, OSError:  # the server has gone
+        return
     tempfile.tempdir = str(task.upload.parent)  # a library's drafts then go with the upload
     os.chdir(task.upload.parent)  # and a bare name in a plan is no file of the server's
     try:
