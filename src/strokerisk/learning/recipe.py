@@ -11,6 +11,8 @@ from strokerisk.learning.limits import ROUGH_TOLERANCE
 from strokerisk.learning.time_at_risk import CauseName, causes_of
 from strokerisk.settings import MethodSettings
 
+_FEW_PATIENTS = 1500
+
 
 @dataclass(frozen=True)
 class Method:
@@ -73,7 +75,8 @@ class Recipe:
         """What is fitted: this recipe for the outcome, or one recipe for each cause's hazard.
 
         A competing event bears on the risk only by ending the time at risk, so one spline model
-        serves for it. In a formula, the splines' effects may change with time.
+        serves for it. In a formula, the splines' effects may change with time. For few patients
+        XGBoost grows forests, in every fold alike.
         """
         if follow_up is None and self.is_cox:
             raise InputError(
@@ -90,14 +93,17 @@ class Recipe:
             return (self,)
         competing = self if self.is_cox else _COMPETING
         recipes = zip((self, competing), causes_of(follow_up), strict=False)
+        few = len(follow_up.time) < _FEW_PATIENTS
         return tuple(
-            replace(recipe, members=tuple(self._of(each, cause) for each in recipe.members))
+            replace(recipe, members=tuple(self._of(each, cause, few) for each in recipe.members))
             for recipe, cause in recipes
         )
 
-    def _of(self, method: Method, cause: CauseName) -> Method:
+    def _of(self, method: Method, cause: CauseName, few_patients: bool) -> Method:
         if method.learner == "spline" and self.is_formula:
             method = replace(method, settings=(*method.settings, ("trend", True)))
+        if method.learner == "xgboost" and method.takes_time_at_risk and few_patients:
+            method = replace(method, settings=(*method.settings, ("forests", True)))
         return replace(method, cause=cause)
 
     def describe(self) -> str:

@@ -40,6 +40,9 @@ def _hazard_words(engine: Engine, event: Recipe, recipe: Recipe) -> str:
     words = ["It modelled the cause-specific hazard of the event from each patient's time at risk."]
     direct = [each.learner for each in event.members if each.takes_time_at_risk]
     indirect = [each.learner for each in event.members if not each.takes_time_at_risk]
+    if any(("forests", True) in each.settings for each in event.members):
+        direct.remove("xgboost")
+        words.append("XGBoost grew two random forests in turn, on Tweedie's likelihood.")
     if direct:
         words.append(f"The likelihood was Poisson's for {', '.join(direct)}.")
     if indirect:

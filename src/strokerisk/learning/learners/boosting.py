@@ -18,7 +18,7 @@ from strokerisk.learning.levels import chained
 
 _GRID = 2.0**-20
 """Leaves are rounded to this, so that float32 sums are exact in any order and for any batch."""
-_FEW_PATIENTS = 1200
+_PATIENTS_A_LEAF = 15
 
 
 def boosted_trees(sample: Sample) -> Fitted:
@@ -34,26 +34,32 @@ def _size(events: int) -> dict[str, float]:
     return settings | {"colsample_bynode": 0.5, "max_bin": 48, "min_child_weight": 3}
 
 
-def _for_few_patients(events: int) -> dict[str, float]:
-    """For hazards in a small cohort, trees that are more like a forest's: varied, and with leaves
-    that expect several events."""
-    sampled = {"subsample": 0.5, "colsample_bynode": 0.3, "max_depth": 4}
-    return {"gamma": 0, "eta": 0.05, "min_child_weight": min(8, events / 20), **sampled}
+def _two_forests(expected: Floats, features: int) -> dict[str, float]:
+    """For hazards in a small cohort: a random forest, and a second that mends its errors.
+
+    With Tweedie's power of 1.5, one step gives a leaf 2 (O - E) / (O + E) from its observed and
+    expected events, which is close to log(O / E). Poisson's (O - E) / E would overshoot.
+    """
+    steps = {"tweedie_variance_power": 1.5, "rounds": 2, "eta": 0.7, "lambda": 0.3}
+    varied = {"num_parallel_tree": 30, "subsample": 0.7, "colsample_bynode": features**-0.5}
+    leaves = {"max_depth": 5, "min_child_weight": _PATIENTS_A_LEAF * float(expected.mean())}
+    return steps | varied | leaves | {"max_bin": 48}
 
 
 def _fit(sample: Sample) -> Fitted:
     objective: dict[str, Any]
     if sample.at_risk:
         exposure, events = sample.at_risk.exposure.sum(axis=0), sample.at_risk.events
-        base = float(np.log(events.sum() / exposure.sum(dtype=float)))
-        offset = base + np.log(np.maximum(exposure, 1e-6))
-        columns = {"label": events, "base_margin": offset}
-        # This is Poisson's likelihood, without the damped steps of "count:poisson".
-        objective = {"objective": "reg:tweedie", "tweedie_variance_power": 1.0}
-        count = int(np.count_nonzero(events))
-        objective |= {"base_score": math.exp(base), **_size(count)}
-        if len(events) < _FEW_PATIENTS:
-            objective |= _for_few_patients(count)
+        rate = float(events.sum() / exposure.sum(dtype=float))
+        base, expected = math.log(rate), rate * np.maximum(exposure, 1e-6)
+        columns = {"label": events, "base_margin": np.log(expected)}
+        # A power of 1 is Poisson's likelihood, without the damped steps of "count:poisson".
+        objective = {"objective": "reg:tweedie", "tweedie_variance_power": 1.0, "base_score": rate}
+        if sample.settings.get("forests"):
+            objective |= _two_forests(expected, sample.x.shape[1])
+            columns["weight"] = np.sqrt(expected)  # so that its gradient, too, is E - O
+        else:
+            objective |= _size(int(np.count_nonzero(events)))
     else:
         rate = float(np.average(sample.y, weights=sample.weight))
         base = float(logit(rate))
@@ -61,6 +67,7 @@ def _fit(sample: Sample) -> Fitted:
         objective = {"objective": "binary:logistic", "base_score": rate}
         objective |= _size(int(np.bincount(sample.y).min()))
     settings = {**objective, **sample.settings, "seed": sample.seed}
+    settings.pop("forests", None)
     rounds = settings.pop("rounds")
     booster = Booster.trained(_without_tails(sample), columns, settings, rounds)
     return Trees(booster, base, sample.x.shape[1])
