@@ -57,6 +57,7 @@ class _Outcome(_Study, total=False):
     censored: Values | None
     same_day_events: str | None
     blank_time: float | None
+    times_rounded: str | None
     time_unit: str | None
     weights: str | None
     prevalence: float | None

@@ -88,6 +88,9 @@ class OutcomeSettings(Settings):
         one_of("count", "earlier"), "HOW", "Events at time 0: 'count', or 'earlier' disease."
     )
     blank_time: float | None = option(_TIME, "N", "The follow-up of those with no time or event.")
+    times_rounded: str | None = option(
+        one_of("down", "nearest", "up"), "HOW", "Whole years or months: down, nearest or up."
+    )
     time_unit: str | None = option(
         one_of("days", "weeks", "months", "years"),
         "UNIT",

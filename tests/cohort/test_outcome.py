@@ -284,7 +284,7 @@ def test_losses_in_the_first_whole_year_are_no_blanks():
         stroke=table.stroke * (table.years < leaves),
         years=np.floor(np.minimum(table.years, leaves)),
     )
-    assert not stops(table, **FIVE_YEARS)
+    assert not stops(table, times_rounded="down", **FIVE_YEARS)
 
 
 def test_a_value_that_says_died_is_not_taken_for_censored():
@@ -309,3 +309,23 @@ def test_a_ward_that_empties_is_asked_about_though_no_predictor_shows_who_leaves
     options = {"outcome": "stroke", "time": "days", "horizon": 14}
     assert stops(table, **options) == {"early-leaving"}
     assert not stops(table, competing_event=0, **options)
+
+
+@pytest.mark.parametrize(("rounded", "whole"), [("down", np.floor), ("nearest", np.round)])
+def test_whole_years_from_0_are_asked_about_and_then_give_the_risk_of_exact_times(rounded, whole):
+    exact = cohort(6000)
+    table = exact.assign(years=whole(exact.years))
+    assert asked(table, **FIVE_YEARS) == {"times_rounded"}
+    model = strokerisk.train(table, times_rounded=rounded, model="lasso", **FIVE_YEARS).model
+    for years in (2, 5):
+        observed = (exact.stroke & (exact.years <= years)).mean()
+        risk = model.predict(table, horizon=years).predicted_risk.mean()
+        assert risk == pytest.approx(observed, rel=0.04)
+
+
+def test_times_that_were_rounded_up_or_are_fine_enough_are_not_asked_about():
+    exact = cohort()
+    assert not stops(exact.assign(years=np.ceil(exact.years)), **FIVE_YEARS)
+    months = exact.assign(years=np.floor(12 * exact.years)).rename(columns={"years": "months"})
+    assert not stops(months, outcome="stroke", time="months", horizon=60)
+    assert asked(exact, times_rounded="down", **FIVE_YEARS) == {"times_rounded"}

@@ -134,7 +134,8 @@ def test_an_effect_that_fades_is_right_both_early_and_late():
 def test_with_whole_years_and_same_day_events_the_mean_is_aalen_johansens(name):
     table = cohort(4000, "nobody", dying=0.2)[0]
     table["years"] = np.floor(table.years)
-    model = strokerisk.train(table, competing="died", model=name, **FIVE_YEARS).model
+    options = FIVE_YEARS | {"competing": "died", "times_rounded": "up"}
+    model = strokerisk.train(table, model=name, **options).model
     observed = CumIncidenceRight(table.years, table.stroke + 2 * table.died).cinc[0]
     ours = [model.predict(table, horizon=time).predicted_risk.mean() for time in (1, 3, 5)]
     assert ours == pytest.approx(observed[[1, 3, 5]], rel=0.03)

@@ -14,7 +14,9 @@ from strokerisk.web.steps import Ending
 
 MAIN_SECTIONS = {
     "Outcome": "outcome event non_event levels horizon time_unit past",
-    "Follow-up, as times": "time competing competing_event censored same_day_events blank_time",
+    "Follow-up, as times": (
+        "time competing competing_event censored same_day_events blank_time times_rounded"
+    ),
     "Follow-up, as dates": "start end event_date competing_date after_end",
     "Which patients": "where patient patient_rows weights prevalence centre group",
     "The study": "title population purpose",

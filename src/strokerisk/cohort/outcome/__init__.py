@@ -33,6 +33,7 @@ _OF_FOLLOW_UP = (
     "censored",
     "same_day_events",
     "blank_time",
+    "times_rounded",
 )
 
 

@@ -14,6 +14,7 @@ from strokerisk.cohort.outcome.horizon import (
     reaching_horizon,
     refuse_late_horizon,
 )
+from strokerisk.cohort.outcome.rounding import rounded_up, rounding_in_doubt
 from strokerisk.cohort.outcome.same_day import same_day_events
 from strokerisk.cohort.outcome.time_to_event import TimeToEventOutcome
 from strokerisk.cohort.outcome.values import OutcomeValues
@@ -75,7 +76,8 @@ def read_time_to_event(
     of_times += _blank_times(header, time, event, kept, code)
     kept &= ~np.isnan(time)
     earlier, of_same_day = same_day_events(header, time, event, kept, settings.same_day_events)
-    findings += [*of_flags, *of_times, *of_same_day]
+    time, of_rounding = rounded_up(header, time, event, kept, settings.times_rounded)
+    findings += [*of_flags, *of_times, *of_same_day, *of_rounding]
 
     time = reaching_horizon(time, ended, settings.horizon)
     follow_up = FollowUp(time, event, competing, settings.horizon, unit)
@@ -84,6 +86,7 @@ def read_time_to_event(
         refuse_late_horizon(used, header)
         doubts = early_horizon(used, header, unit_is_stated=bool(settings.time_unit))
         findings += doubts or _about_unit(header, unit, settings)
+        findings += [] if settings.times_rounded else rounding_in_doubt(used, header)
         findings += _few_followed(used, header)
     competing_status = f"{values.header} = {values.in_words(roles.competing_event)}"
     no_event = "other" if roles.competing_event else values.in_words(roles.censored)

@@ -31,7 +31,7 @@ def same_day_events(
         why = ", because the days that follow are no busier than later follow-up. To count it,"
         other = "count"
     else:
-        done = "That counts as an event on the first day"
+        done = "That counts as a new event"
         why = ". If it is earlier disease,"
         other = "earlier"
     if choice:
