@@ -43,8 +43,9 @@ class Batch:
     def scores(self, part: TablePart) -> Scores:
         values, flags = read_values(self.matches, part)
         notes = self.checker.table(values, flags)
-        scored = ~notes.refused
-        probabilities = _spread(self.calculation.probabilities(_among(values, scored)), scored)
+        with np.errstate(all="ignore"):  # leaving out the refused rows first would copy the rest
+            probabilities = self.calculation.probabilities(values)
+        probabilities[np.flatnonzero(notes.refused)] = np.nan
         return Scores(values, probabilities, notes, self.matches)
 
     def results(self, table: Table, explain: bool, spelling: Spelling) -> pd.DataFrame:

@@ -27,6 +27,8 @@ class CompiledStratum:
         return filled
 
     def sums(self, columns: Sequence[Floats]) -> Floats:
+        if not any(np.isnan(column.min(initial=0)) for column in columns):
+            return np.array([each(columns) for each in self._sums])
         filled = self.filled(columns)
         sums = np.array([each(filled) for each in self._sums])
         for total, if_missing in zip(sums, self.if_missing, strict=True):

@@ -9,7 +9,7 @@ Tables then give what each word of those bits adds.
 
 import math
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import iand
@@ -18,35 +18,17 @@ from typing import Any
 import numpy as np
 
 from strokerisk.arrays import Floats, Ints
+from strokerisk.model.bins import Bins
 from strokerisk.model.terms import Curve, Factor, Power, Term
 
-_MOST_COMPARED = 254
-"""With up to this many edges, comparing a column with each is quicker than a binary search."""
 _MOST_JOINT_BINS = 2048
 """Predictors share a table while it has up to this many rows, which saves looking up each."""
 _BLOCK_ROWS = 64_000
 """With fewer, threads spend their time waiting for each other, and with more for memory."""
 _WORD_RULES = 14
 """Rules to a 16-bit word. With all 16, the tables of their combinations take too long to make."""
-_WORDS_AT_ONCE = 16
-"""NumPy copies 32 bytes in one step, and so many for each row of a block stay in the cache."""
-
-
-class Bins:
-    """One predictor's values, cut at every edge of some functions. The last bin is for missing."""
-
-    def __init__(self, factors: Iterable[Factor]) -> None:
-        self.edges = sorted({float(edge) for factor in factors for edge in factor.edges}) or [0.0]
-        self.starts = np.array([self.edges[0] - 1, *self.edges, math.nan])
-        """A value within each bin."""
-        self._highest = np.append(np.nextafter(self.edges, -np.inf), np.inf)
-        """Of each bin but the last. A missing value is above them all."""
-
-    def find(self, x: Floats) -> Ints:
-        if len(self.edges) > _MOST_COMPARED:
-            return np.searchsorted(self._highest, x)
-        within = (x <= self._highest[:, None]).view(np.uint8)
-        return np.asarray(len(self._highest) - np.add.reduce(within, dtype=np.uint8))
+_WORDS_AT_ONCE = 8
+"""NumPy copies 16 bytes in one step, and so many for each row of a block stay in the cache."""
 
 
 class _Part:
@@ -132,7 +114,7 @@ class CompiledSum:
         factors: dict[Factor, int] = {}
         weights: list[float] = []
         self._products: list[tuple[float, list[int]]] = []
-        for term in terms:
+        for term in _alike_together(terms):
             if len(term.factors) == 1 and not isinstance(term.factors[0], Power):
                 own[term.factors[0].predictor].append(term)
             elif term.factors and term.is_rule:
@@ -208,6 +190,16 @@ class CompiledSum:
                 product *= found[at]
             total += product
         return total
+
+
+def _alike_together(terms: Sequence[Term]) -> list[Term]:
+    """Sorted by which predictors they use, the most used first. Then neighbouring rules leave out
+    the same predictors, whose bits need no looking up."""
+    used = [{factor.predictor for factor in term.factors} for term in terms]
+    counts = Counter(name for names in used for name in sorted(names))
+    worth = {name: 2**rank for rank, (name, _) in enumerate(counts.most_common())}
+    keys = [sum(worth[name] for name in names) for names in used]
+    return [terms[at] for at in sorted(range(len(terms)), key=keys.__getitem__)]
 
 
 def _padded(bits: Ints) -> Ints:

@@ -18,7 +18,8 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 
 from strokerisk.arrays import Floats, Mask
-from strokerisk.model.compiled_sum import Bins, CompiledSum
+from strokerisk.model.bins import Bins
+from strokerisk.model.compiled_sum import CompiledSum
 from strokerisk.model.schema import Predictor, Schema
 from strokerisk.model.terms import Factor, Term
 

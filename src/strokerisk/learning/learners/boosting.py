@@ -25,11 +25,13 @@ def boosted_trees(sample: Sample) -> Fitted:
     return chained(_fit, sample)
 
 
-def _size(events: int) -> dict[str, float]:
-    """Settings by the count of the rarer outcome. With few, a split needs more gain to stay."""
-    settings = {"gamma": min(2.0, 4 * (300 / events) ** 0.5)}
+def _size(events: int) -> dict[str, Any]:
+    """Settings by the count of the rarer outcome. With few, a split needs more gain to stay. With
+    many, each tree keeps only its best splits, which halves the rules of the formula."""
+    settings: dict[str, Any] = {"gamma": min(2.0, 4 * (300 / events) ** 0.5)}
     if events >= 3000:
-        return settings | {"max_depth": 5, "rounds": 40, "eta": 0.2, "lambda": 20, "max_bin": 255}
+        settings |= {"grow_policy": "lossguide", "max_leaves": 12, "max_depth": 5}
+        return settings | {"rounds": 50, "eta": 0.17, "lambda": 20, "max_bin": 255}
     settings |= {"max_depth": 3 if events < 1000 else 4, "rounds": 70, "eta": 0.1, "lambda": 5}
     return settings | {"colsample_bynode": 0.5, "max_bin": 48, "min_child_weight": 3}
 
