@@ -23,10 +23,7 @@ def table(header: tuple[str, str], rows: Iterable[tuple[str, str]]) -> str:
 
 
 def commands() -> str:
-    rows = [
-        (f"`{command.name or command.callback.__name__}`", summary(command.callback))
-        for command in app.registered_commands
-    ]
+    rows = [(f"`{name}`", summary(command.callback)) for name, command in app.commands.items()]
     return table(("command", "does"), rows)
 
 

@@ -5,11 +5,10 @@ import gc
 import os
 import signal
 import sys
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
-import typer
+import click
 
 from strokerisk import __version__, api
 from strokerisk.cli.options import SingleOptionsCommand, as_flag, with_options
@@ -18,31 +17,43 @@ from strokerisk.errors import InputError, OutputError, worded
 from strokerisk.files import MODEL_FILE, refuse_overwriting
 from strokerisk.options import options_for
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+
+class Commands(click.Group):
+    command_class = SingleOptionsCommand
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order of the work, and not of the alphabet."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except KeyboardInterrupt:  # the drafts are gone, so do not wait for fits under way
+            sys.stdout.flush()
+            os._exit(130)
+
+
+_FILE = "FILE is a table with one row a patient."
+_MODEL = "MODEL is a model file, or the name of a published equation."
+takes_file = click.argument("file", type=Path)
+takes_model = click.argument("model")
+takes_folder = click.option(
+    "--out",
+    type=Path,
+    metavar="DIR",
+    help="Where to write. Default: a new folder named after FILE.",
 )
-command = partial(app.command, cls=SingleOptionsCommand)
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A table with one row a patient.")]
-Folder = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="Where to write. Default: a new folder named after FILE."),
-]
-_MODEL = "A model file, or the name of a published equation."
 
 
-@app.callback(invoke_without_command=True)
-def main(version: Annotated[bool, typer.Option("--version", help="Show it.")] = False) -> None:
+@click.group(cls=Commands)
+@click.version_option(__version__, message="strokerisk %(version)s", help="Show it.")
+def app() -> None:
     """From a table of patients to a calibrated risk model, a validation report and a web form."""
-    if version:
-        print(f"strokerisk {__version__}")
-        raise typer.Exit
 
 
-@command()
-def demo(out: Folder = None) -> None:
+@app.command
+@takes_folder
+def demo(out: Path | None) -> None:
     """Train on the NHANES extract that comes with strokerisk."""
     from strokerisk.demo import ABOUT, train_demo
 
@@ -50,43 +61,45 @@ def demo(out: Folder = None) -> None:
     run_and_save("train", train_demo, out, "demo")
 
 
-@command()
+@app.command(epilog=_FILE)
+@takes_file
+@takes_folder
 @with_options
-def check(file: File, out: Folder = None, **options: Any) -> None:
+def check(file: Path, out: Path | None, **options: Any) -> None:
     """Audit a table and plot it, without fitting anything."""
     run_and_save(
         "check", lambda progress: api.check(file, progress=progress, **options), out, file.stem
     )
 
 
-@command()
+@app.command(epilog=_FILE)
+@takes_file
+@takes_folder
 @with_options
-def train(file: File, out: Folder = None, **options: Any) -> None:
+def train(file: Path, out: Path | None, **options: Any) -> None:
     """Fit, calibrate and validate a model, and write its report."""
     run_and_save(
         "train", lambda progress: api.train(file, progress=progress, **options), out, file.stem
     )
 
 
-@command()
+@app.command(epilog=_FILE)
+@takes_file
+@takes_folder
 @with_options
-def compare(file: File, out: Folder = None, **options: Any) -> None:
+def compare(file: Path, out: Path | None, **options: Any) -> None:
     """Validate several models and resamplers on the same folds."""
     run_and_save(
         "compare", lambda progress: api.compare(file, progress=progress, **options), out, file.stem
     )
 
 
-@command()
+@app.command(epilog=f"{_MODEL} {_FILE}")
+@takes_model
+@takes_file
+@click.option("--out", type=Path, metavar="FILE", help="A .csv, .xlsx or .parquet file to write.")
 @with_options
-def predict(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL)],
-    file: File,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .csv, .xlsx or .parquet file to write.")
-    ] = None,
-    **options: Any,
-) -> None:
+def predict(model: str, file: Path, out: Path | None, **options: Any) -> None:
     """Add each patient's risk to a table."""
     from strokerisk.workflows.predict import predict_file
 
@@ -99,15 +112,11 @@ def predict(
     say(f"Saved in {target}")
 
 
-@command()
+@app.command(epilog=f"{_MODEL} FILE is the new cohort.")
+@click.argument("inputs", metavar="[MODEL] FILE", nargs=-1, required=True)
+@takes_folder
 @with_options
-def validate(
-    inputs: Annotated[
-        list[str], typer.Argument(metavar="[MODEL] FILE", help=f"{_MODEL} Then the new cohort.")
-    ],
-    out: Folder = None,
-    **options: Any,
-) -> None:
+def validate(inputs: tuple[str, ...], out: Path | None, **options: Any) -> None:
     """Test a model, an equation or a column of risks on another cohort."""
     if len(inputs) > 2:
         raise InputError("validate takes MODEL FILE, or FILE with --risk-column.")
@@ -122,83 +131,86 @@ def validate(
     )
 
 
-@command()
-def export(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL)],
-    out: Annotated[
-        Path, typer.Option(metavar="FILE", help="A .html, .xlsx, .sql or .json file to write.")
-    ],
-    dialect: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For .sql: sqlite (default), duckdb, postgresql, spark."),
-    ] = None,
-    table: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For .sql: the table to score. Default: patients."),
-    ] = None,
-) -> None:
+@app.command(epilog=_MODEL)
+@takes_model
+@click.option(
+    "--out",
+    type=Path,
+    required=True,
+    metavar="FILE",
+    help="A .html, .xlsx, .sql or .json file to write.",
+)
+@click.option(
+    "--dialect", metavar="NAME", help="For .sql: sqlite (default), duckdb, postgresql, spark."
+)
+@click.option("--table", metavar="NAME", help="For .sql: the table to score. Default: patients.")
+def export(model: str, out: Path, dialect: str | None, table: str | None) -> None:
     """Write a model as a calculator page, a workbook, SQL or JSON, which need no Python."""
     say(f"Saved in {api.export(model, out, dialect=dialect, table=table)}")
 
 
-@command()
+@app.command(epilog=f"{_MODEL} {_FILE}")
+@takes_model
+@takes_file
+@takes_folder
 @with_options
-def monitor(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL)],
-    file: File,
-    out: Folder = None,
-    **options: Any,
-) -> None:
+def monitor(model: str, file: Path, out: Path | None, **options: Any) -> None:
     """Look for changes in the patients whom a model scores, and in its calibration."""
     run_and_save(
         "monitor", lambda shown: api.monitor(file, model, progress=shown, **options), out, file.stem
     )
 
 
-@command()
+@app.command(epilog=f"`strokerisk list` names each STUDY. {_FILE}")
+@click.argument("study")
+@takes_file
+@takes_folder
 @with_options
-def reproduce(
-    study: Annotated[str, typer.Argument(metavar="STUDY", help="See `strokerisk list`.")],
-    file: File,
-    out: Folder = None,
-    **options: Any,
-) -> None:
+def reproduce(study: str, file: Path, out: Path | None, **options: Any) -> None:
     """Run a paper as published and without the leak, side by side."""
     run_and_save(
         "reproduce", lambda shown: api.reproduce(study, file, progress=shown, **options), out, study
     )
 
 
-@command()
+@app.command(epilog=_MODEL, context_settings={"show_default": True})
+@click.argument("models", metavar="[MODEL ...]", nargs=-1)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N")
+@click.option(
+    "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback needs a token."
+)
+@click.option(
+    "--token",
+    envvar="STROKERISK_TOKEN",
+    show_envvar=True,
+    help="The secret that every request must carry.",
+)
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", help="A name by which users reach the app."
+)
+@click.option(
+    "--folder",
+    type=Path,
+    envvar="STROKERISK_FOLDER",
+    show_envvar=True,
+    metavar="DIR",
+    help="Where the app keeps its models and reports. Default: ~/strokerisk-models.",
+)
 def serve(
-    models: Annotated[list[str] | None, typer.Argument(metavar="[MODEL ...]", help=_MODEL)] = None,
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token.")
-    ] = "127.0.0.1",
-    token: Annotated[
-        str | None,
-        typer.Option(envvar="STROKERISK_TOKEN", help="The secret that every request must carry."),
-    ] = None,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A name by which users reach the app.")
-    ] = None,
-    folder: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            envvar="STROKERISK_FOLDER",
-            help="Where the app keeps its models and reports. Default: ~/strokerisk-models.",
-        ),
-    ] = None,
+    models: tuple[str, ...],
+    port: int,
+    host: str,
+    token: str | None,
+    allow_host: tuple[str, ...],
+    folder: Path | None,
 ) -> None:
     """Start the web app. By default it offers the equations and the demo model."""
     from strokerisk.web.server import serve
 
-    serve(models or [], host, port, token, allow_host or [], folder)
+    serve(models, host, port, token, allow_host, folder)
 
 
-@command("list")
+@app.command("list")
 def list_catalogues() -> None:
     """Show the learners, ensembles, resamplers, selectors, equations and studies."""
     from strokerisk.equations.catalogue import EQUATIONS
@@ -240,8 +252,3 @@ def run() -> None:
             "There is not enough memory for this run. Close other programs, or use fewer rows or "
             "--predictors. Where the command takes it, --jobs 1 needs the least."
         )
-    except SystemExit as leaving:
-        if leaving.code == 130:  # Ctrl-C: the drafts are gone, so do not wait for fits under way
-            sys.stdout.flush()
-            os._exit(130)
-        raise

@@ -1,17 +1,14 @@
 """The options as flags: how each is spelled, and which a command takes."""
 
-import inspect
 import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperCommand
+import click
 
 from strokerisk.errors import InputError, Option
 from strokerisk.options import DEFINITIONS, accepted
-from strokerisk.parsing import SWITCH, Definition
+from strokerisk.parsing import SWITCH
 from strokerisk.plan import as_plan_key
 
 Command = Callable[..., None]
@@ -39,10 +36,10 @@ def as_flag(option: Option) -> str:
     return " ".join(f"{name} {shlex.quote(word)}" for word in words)
 
 
-class SingleOptionsCommand(TyperCommand):
+class SingleOptionsCommand(click.Command):
     """A command that refuses an option given twice, where the usual way is to keep the last."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for parameter, count in Counter(given).items():
             if count > 1 and not parameter.multiple:
@@ -54,26 +51,17 @@ class SingleOptionsCommand(TyperCommand):
 
 
 def with_options(command: Command) -> Command:
-    """Replace `**options` in a command's signature by the options that it accepts."""
-    *own, _ = inspect.signature(command).parameters.values()
-    options = accepted(command.__name__).items()
-    shared = [_parameter(name, each) for name, each in options if each.kind.in_a_shell]
-    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in (*own, *shared)}
+    """Give a command's `**options` a flag each. A value stays text, so that the library parses it.
+    What was not given is None."""
+    for name, definition in reversed(accepted(command.__name__).items()):
+        if definition.kind.in_a_shell:
+            command = click.option(
+                flag(name),
+                is_flag=definition.kind is SWITCH,
+                multiple=definition.kind.repeats,
+                default=None,
+                callback=lambda context, option, value: None if value == () else value,
+                metavar=definition.placeholder or None,
+                help=definition.purpose,
+            )(command)
     return command
-
-
-def _parameter(name: str, definition: Definition) -> inspect.Parameter:
-    """A value stays text, so that the library parses it. What was not given is None."""
-    value_type: Any = str
-    if definition.kind is SWITCH:
-        value_type = bool
-    elif definition.kind.repeats:
-        value_type = list[str]
-    described = typer.Option(
-        flag(name), metavar=definition.placeholder or None, help=definition.purpose
-    )
-    annotation = Annotated[value_type | None, described]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
