@@ -22,6 +22,8 @@ class Learner:
     """Its log odds are a sum of curves, tables and rules, so it can be saved as a formula."""
     hazards: bool = False
     """With follow-up it takes the time at risk as it is. The others get it as yes/no rows."""
+    in_numpy: bool = False
+    """It is fitted in many short steps, and not by a compiled library."""
     stores_patients: bool = False
     network: bool = False
     """It needs PyTorch, and `Sample.held_out` to stop on."""
@@ -70,6 +72,7 @@ LEARNERS = {
         "logistic regression with a light ridge",
         "learners.linear.logistic",
         _PENALTIES,
+        in_numpy=True,
         flexible=False,
         additive=True,
     ),
@@ -77,6 +80,7 @@ LEARNERS = {
         "lasso regression",
         "learners.additive.lasso",
         _MULTIPLES,
+        in_numpy=True,
         flexible=False,
         hazards=True,
         additive=True,
@@ -85,12 +89,14 @@ LEARNERS = {
         "penalised regression on splines",
         "learners.additive.spline",
         _MULTIPLES,
+        in_numpy=True,
         hazards=True,
         additive=True,
     ),
     "cox": Learner(
         "cause-specific Cox regression",
         "learners.cox.cox",
+        in_numpy=True,
         flexible=False,
         additive=True,
         hazards=True,

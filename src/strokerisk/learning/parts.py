@@ -3,6 +3,7 @@
 import pickle
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from strokerisk.learning.folds import Part
 from strokerisk.learning.horizon import AtHorizon, at_horizon
 from strokerisk.learning.learner import Fitted, Sample
 from strokerisk.learning.learners.additive import rough_log_hazard
-from strokerisk.learning.pool import one_thread
+from strokerisk.learning.pool import one_thread, taking_turns
 from strokerisk.learning.problem import Problem
 from strokerisk.learning.recipe import Method
 from strokerisk.learning.time_at_risk import CauseName, Clock, ended_by
@@ -73,10 +74,12 @@ def fit_part(problems: Sequence[Problem], task: Task) -> list[Fit | InputError]:
     problem = problems[task.problem]
     rows = problem.design.rows(task.part)
     encoding, final = problem.encoding, task.part == problem.design.whole
-    encoder = fit_encoder(problem.schema, problem.values_at(rows), encoding, final)
-    if task.methods[0].learner == "cox":  # as any other program fits it
-        encoder = without_clipping(encoder)
-    others = encoder.encode(problem.values_at(np.flatnonzero(~problem.design.within(task.part))))
+    outside, turn = np.flatnonzero(~problem.design.within(task.part)), taking_turns(problem.cells)
+    with turn:
+        encoder = fit_encoder(problem.schema, problem.values_at(rows), encoding, final)
+        if task.methods[0].learner == "cox":  # as any other program fits it
+            encoder = without_clipping(encoder)
+        others = encoder.encode(problem.values_at(outside))
     weight = problem.weights(rows)
     is_outer = any(task.part == split.train for split in problem.design.outer)
     clock = problem.follow_up and Clock(problem.follow_up.among(rows), weight)
@@ -99,7 +102,8 @@ def fit_part(problems: Sequence[Problem], task: Task) -> list[Fit | InputError]:
         try:
             prepare(method, seen.sample)
             start = time.thread_time()
-            fitted = fit_method(method, seen.sample, problem.levels)
+            with turn if LEARNERS[method.learner].in_numpy else nullcontext():
+                fitted = fit_method(method, seen.sample, problem.levels)
         except InputError as failure:
             return failure
         seconds = time.thread_time() - start
@@ -120,10 +124,14 @@ def fit_part(problems: Sequence[Problem], task: Task) -> list[Fit | InputError]:
     draws = {m: draw_missing and LEARNERS[m.learner].flexible for m in task.methods}
     fits: dict[Method, Fit | InputError] = {}
     for drawn in set(draws.values()):
-        sample = encoded(drawn)
+        with turn:
+            sample = encoded(drawn)
         for cause in dict.fromkeys(method.cause for method in draws if draws[method] == drawn):
             methods = [each for each in draws if draws[each] == drawn and each.cause == cause]
-            seen = _over_time(sample, clock, cause, methods) if clock else _Rows(sample, sample.x)
+            with turn:
+                seen = (
+                    _over_time(sample, clock, cause, methods) if clock else _Rows(sample, sample.x)
+                )
             fits |= {method: fit(method, seen) for method in methods}
         del sample, seen  # on a large cohort, two samples at once would set the peak of memory
     return [fits[method] for method in task.methods]

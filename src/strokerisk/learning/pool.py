@@ -3,9 +3,11 @@
 import os
 import pickle
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache, partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,6 +16,9 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from strokerisk.errors import InputError, Option
+
+_FEW_CELLS = 500_000
+_turn = threading.Lock()
 
 
 def cores() -> int:
@@ -31,6 +36,12 @@ def one_thread() -> Any:
 @lru_cache(maxsize=1)
 def _libraries(modules_imported: int) -> Any:
     return ThreadpoolController()
+
+
+def taking_turns(cells: int) -> AbstractContextManager[object]:
+    """For work in NumPy. On a small table its steps are so short that threads would spend their
+    time handing over Python's lock, so one works while the others grow trees or wait."""
+    return _turn if cells < _FEW_CELLS else nullcontext()
 
 
 def run_tasks[Shared, Task, Done](
