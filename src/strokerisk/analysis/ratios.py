@@ -1,7 +1,9 @@
 """Odds ratios and hazard ratios in the predictors' own units, with and without imputation."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from strokerisk.arrays import Floats, Ints, Mask
 from strokerisk.cohort.columns import parameter_count
 from strokerisk.evaluation.estimates import Estimate
 from strokerisk.evaluation.meta_analysis import rubins_rules
+from strokerisk.model.formula import Formula
 from strokerisk.model.schema import Predictor, Schema
 from strokerisk.records.frames import frame_of
 from strokerisk.records.limits import FEWEST_TO_TELL, MOST_PREDICTORS, MOST_ROWS, MOST_TERMS
@@ -39,19 +42,36 @@ class _Term(NamedTuple):
     """Two values of the predictor, and what multiplies their difference to give the change."""
 
 
-def ratios(
+@dataclass(frozen=True, kw_only=True)
+class PlainRegressions:
+    """A sample of the rows with their outcomes. It is small enough to go to another process."""
+
+    schema: Schema
+    values: Floats
+    seed: int
+    odds: Response
+    hazards: HazardResponse | None
+    own_odds: Formula | None
+    own_hazards: Formula | None
+    """The trained model, if its log odds or its log hazard is linear too."""
+
+    def ratios(self) -> tuple[Ratios | None, Ratios | None]:
+        """Of odds and of hazards. With follow-up, the latter are pooled over imputations."""
+        fit = partial(_fitted_ratios, self.schema, self.values, seed=self.seed)
+        odds = fit(self.odds, self.own_odds, impute=self.hazards is None)
+        return odds, fit(self.hazards, self.own_hazards) if self.hazards else None
+
+
+def _fitted_ratios(
     schema: Schema,
     values: Floats,
     response: Response,
-    own_sum: Callable[[Floats], Floats] | None,
+    model: Formula | None,
     seed: int,
     *,
     impute: bool = True,
 ) -> Ratios | None:
-    """Those of a regression on all the predictors, unless they are more than a report describes.
-
-    `own_sum` gives the trained model's log odds or log hazard, if that is linear too.
-    """
+    """Those of a regression on all the predictors, unless they are more than a report describes."""
     count = sum(parameter_count(each.categories) for each in schema)
     if len(schema) > MOST_PREDICTORS or count > MOST_TERMS:
         return None
@@ -68,7 +88,7 @@ def ratios(
         if len(terms) <= _MOST_IMPUTED_TERMS:
             imputations = _imputation_count(complete)
             columns["imputed"] = _pooled(x, sources, response, main, imputations, seed, sizes)
-    own = _own_ratios(schema, terms, own_sum) if own_sum else np.full(len(terms), np.nan)
+    own = _own_ratios(schema, terms, model) if model else np.full(len(terms), np.nan)
     table = frame_of(
         {"predictor": schema[term.at].name, "change": term.change, "model": own[place]}
         | {name: estimates[place] for name, estimates in columns.items()}
@@ -177,12 +197,16 @@ def _pooled(
     return _exponentiated(*rubins_rules(estimates, variances, max(freedom, 1)), sizes)
 
 
-def _own_ratios(schema: Schema, terms: list[_Term], own_sum: Callable[[Floats], Floats]) -> Floats:
+def _own_ratios(schema: Schema, terms: list[_Term], model: Formula) -> Floats:
     typical = [0 if each.categories else each.mean for each in schema]
     starts, ends = np.tile(np.array(typical, dtype=float), (2, len(terms), 1))
     places = np.arange(len(terms)), [term.at for term in terms]
     starts[places], ends[places], factors = np.array([term.own_change for term in terms]).T
-    return np.asarray(np.exp((own_sum(ends) - own_sum(starts)) * factors))
+    before, after = (
+        model.strata[0].sums(dict(zip(model.predictors, rows.T, strict=True)))[0]
+        for rows in (starts, ends)
+    )
+    return np.asarray(np.exp((after - before) * factors))
 
 
 def _proportional_hazards(

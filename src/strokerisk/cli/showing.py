@@ -72,7 +72,8 @@ def run_and_save(
     """`name` is the stem of the default folder."""
     from strokerisk.report.standby import standing_by
 
-    report = standing_by(f"strokerisk.report.{command}", as_flag.__module__)
+    further = ["strokerisk.analysis.ratios"] if command == "train" else []
+    report = standing_by(f"strokerisk.report.{command}", as_flag.__module__, *further)
     with report, shown_progress() as progress:
         from strokerisk.results.folder import refuse_other_results
 

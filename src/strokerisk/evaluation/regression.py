@@ -37,7 +37,7 @@ class Ridge:
         gradient = gradient - self.precision @ (coefficients - self.centre)
         information = information + self.precision
         if self.non_negative is None:
-            return np.asarray(np.linalg.pinv(information, hermitian=True) @ gradient)
+            return np.asarray(np.linalg.lstsq(information, gradient, rcond=1e-15)[0])
         return _bounded_step(coefficients, gradient, information, self.non_negative)
 
 

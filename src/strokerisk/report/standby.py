@@ -1,4 +1,4 @@
-"""A second process that loads matplotlib while a command reads and fits, then prints its report.
+"""A second process that loads matplotlib while a command reads and fits, then takes jobs from it.
 
 For a few thousand rows, loading matplotlib takes as long as the fits do. The library starts no
 process: only a command does, and only where there is a second core.
@@ -14,15 +14,13 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
 
-Job = Callable[[], dict[str, bytes]]
-
 _waiting: ContextVar[subprocess.Popen[bytes] | None] = ContextVar("standby", default=None)
 _may_fork = ContextVar("may_fork", default=False)
 
 
 @contextmanager
 def standing_by(*modules: str) -> Iterator[None]:
-    """Within this, the first job goes to a second process, which has imported `modules`."""
+    """Within this, jobs go to a second process, which has imported `modules`."""
     if (os.cpu_count() or 1) < 2:
         yield
         return
@@ -42,8 +40,8 @@ def standing_by(*modules: str) -> Iterator[None]:
             process.kill()
 
 
-def started(job: Job) -> Job:
-    """Begin a job in the second process if there is one. Calling what this returns finishes it.
+def started[Done](job: Callable[[], Done]) -> Callable[[], Done]:
+    """Begin a job in the second process if that is free. Calling what this returns finishes it.
 
     If that process fails, the job runs here, where its error can be seen.
     """
@@ -57,11 +55,13 @@ def started(job: Job) -> Job:
         pickle.dump(job, process.stdin)
         process.stdin.flush()
 
-    def finish() -> dict[str, bytes]:
+    def finish() -> Done:
         try:
-            return dict(pickle.load(answer))
+            done: Done = pickle.load(answer)
         except EOFError, pickle.UnpicklingError:
             return job()
+        _waiting.set(process)
+        return done
 
     return finish
 
@@ -86,7 +86,7 @@ def shared_map[Item, Done](work: Callable[[Item], Done], items: Sequence[Item]) 
 
 
 def serve() -> None:
-    """The second process: get ready, then do the one job that comes through the pipe."""
+    """The second process: get ready, then do each job that comes through the pipe."""
     gc.disable()
     answer, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing else may write to the pipe
     from strokerisk.report.files import warm_up
@@ -97,6 +97,7 @@ def serve() -> None:
     _may_fork.set(sys.platform == "linux")
     gc.freeze()
     gc.enable()
-    job = pickle.load(sys.stdin.buffer)
-    pickle.dump(job(), answer)
-    answer.flush()
+    while True:  # until the command ends this process, or closes the pipe
+        job = pickle.load(sys.stdin.buffer)
+        pickle.dump(job(), answer)
+        answer.flush()

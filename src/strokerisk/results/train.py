@@ -16,6 +16,7 @@ from strokerisk.records.summary import finding_data, metric_data, train_summary
 from strokerisk.records.train import TrainRecord
 from strokerisk.report import train as report
 from strokerisk.report.document import Document
+from strokerisk.report.standby import started
 from strokerisk.results.evaluated import EvaluatedResult
 from strokerisk.tables.reading import Source
 from strokerisk.tables.writing import csv_bytes
@@ -158,7 +159,7 @@ class TrainResult(EvaluatedResult):
         """
         if self._analysed is None:
             self._progress("Analysing the model", 0, 1)
-            self._analysed = with_further_fits(self._first_record, self._training)
+            self._analysed = with_further_fits(lambda: self._first_record, self._training, started)
         return self
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 
 from strokerisk.analysis.baselines import baselines
 from strokerisk.analysis.comparison import with_other_models
-from strokerisk.analysis.ratios import ratios, sampled_rows
+from strokerisk.analysis.ratios import PlainRegressions, sampled_rows
 from strokerisk.analysis.regression import HazardResponse, LogisticResponse
 from strokerisk.analysis.unpenalised import with_intervals
 from strokerisk.arrays import Floats
@@ -15,7 +15,9 @@ from strokerisk.learning.horizon import chance_of_event
 from strokerisk.learning.pool import one_thread
 from strokerisk.learning.problem import Problem
 from strokerisk.learning.recipe import Method
+from strokerisk.model.formula import Formula
 from strokerisk.model.hazards import Hazards
+from strokerisk.records.ratios import Ratios
 from strokerisk.records.train import TrainRecord
 from strokerisk.workflows.train import Training
 from strokerisk.workflows.train_record import is_regression
@@ -25,48 +27,59 @@ _UNRELATED = 0.99
 """With more groups than this for each row, a few copies are no reason for robust intervals."""
 
 
-def with_further_fits(record: TrainRecord, training: Training) -> TrainRecord:
+Job = Callable[[], tuple[Ratios | None, Ratios | None]]
+
+
+def with_further_fits(
+    first_record: Callable[[], TrainRecord], training: Training, started: Callable[[Job], Job]
+) -> TrainRecord:
+    """`started` may fit the ratios elsewhere, while the record and the baselines are made."""
+    with one_thread():
+        if not training.signal or training.model.card.ordered:
+            return _with_baselines(first_record(), training)
+        plain = _plain_regressions(training)
+        finish_ratios = started(plain.ratios)
+        record = _with_baselines(first_record(), training)
+        written, formula = record.written, training.model.formula
+        if formula and written and written.is_regression:
+            of_hazards = isinstance(formula.strata[0].link, Hazards)
+            response = plain.hazards if plain.hazards and of_hazards else plain.odds
+            written = with_intervals(written, formula, plain.schema, plain.values, response)
+        odds_ratios, hazard_ratios = finish_ratios()
+    return replace(record, written=written, odds_ratios=odds_ratios, hazard_ratios=hazard_ratios)
+
+
+def _with_baselines(record: TrainRecord, training: Training) -> TrainRecord:
     setup = training.setup
     is_plain = training.recipe.members == (Method("logistic"),) and setup.by is None
-    with one_thread():
-        simple = baselines(
-            setup.cohort,
-            setup.problem,
-            training.evaluated,
-            setup.options.engine,
-            with_regression=training.recipe.points or not is_plain,
-            threshold=training.model.card.threshold,
-        )
-        performance = with_other_models(record.performance, training.against, simple)
-        record = replace(record, baselines=simple, performance=performance)
-        has_ratios = training.signal and not training.model.card.ordered
-        return _with_regressions(record, training) if has_ratios else record
+    simple = baselines(
+        setup.cohort,
+        setup.problem,
+        training.evaluated,
+        setup.options.engine,
+        with_regression=training.recipe.points or not is_plain,
+        threshold=training.model.card.threshold,
+    )
+    performance = with_other_models(record.performance, training.against, simple)
+    return replace(record, baselines=simple, performance=performance)
 
 
-def _with_regressions(record: TrainRecord, training: Training) -> TrainRecord:
-    """With follow-up, the hazard ratios are the ones that are pooled over imputations."""
-    whole, formula = training.setup.problem, training.model.formula
+def _plain_regressions(training: Training) -> PlainRegressions:
+    whole, own = training.setup.problem, _with_own_ratios(training)
     problem = whole.among(sampled_rows(len(whole.y), whole.seed))
     if problem.groups is not None and len(np.unique(problem.groups)) > _UNRELATED * len(problem.y):
         problem = replace(problem, groups=None)
     weight = problem.weights(np.arange(len(problem.y)))
-    odds = LogisticResponse(event=chance_of_event(problem), weight=weight, groups=problem.groups)
-    hazards = _hazard_response(problem, weight)
-    of_hazards = formula is not None and isinstance(formula.strata[0].link, Hazards)
-    own_sum = _own_sum(training)
-    schema, values = problem.schema, problem.values
-    own_odds = None if of_hazards else own_sum
-    odds_ratios = ratios(schema, values, odds, own_odds, problem.seed, impute=hazards is None)
-    record = replace(record, odds_ratios=odds_ratios)
-    if hazards:
-        own_hazards = own_sum if training.recipe.is_cox else None
-        hazard_ratios = ratios(schema, values, hazards, own_hazards, problem.seed)
-        record = replace(record, hazard_ratios=hazard_ratios)
-    if formula and record.written and record.written.is_regression:
-        response = hazards if hazards and of_hazards else odds
-        written = with_intervals(record.written, formula, schema, values, response)
-        record = replace(record, written=written)
-    return record
+    of_hazards = own is not None and isinstance(own.strata[0].link, Hazards)
+    return PlainRegressions(
+        schema=problem.schema,
+        values=problem.values,
+        seed=problem.seed,
+        odds=LogisticResponse(event=chance_of_event(problem), weight=weight, groups=problem.groups),
+        hazards=_hazard_response(problem, weight),
+        own_odds=None if of_hazards else own,
+        own_hazards=own if training.recipe.is_cox else None,
+    )
 
 
 def _hazard_response(problem: Problem, weight: Floats) -> HazardResponse | None:
@@ -82,11 +95,8 @@ def _hazard_response(problem: Problem, weight: Floats) -> HazardResponse | None:
     )
 
 
-def _own_sum(training: Training) -> Callable[[Floats], Floats] | None:
-    """The model's log odds or log hazard, if each predictor has one ratio in it."""
+def _with_own_ratios(training: Training) -> Formula | None:
+    """The model's formula, if each predictor has one ratio in it."""
     formula = training.model.formula
     is_straight = is_regression(training) and training.recipe.members[0].learner in _STRAIGHT_LINES
-    if formula is None or not is_straight or len(formula.strata) > 1:
-        return None
-    stratum = formula.strata[0]
-    return lambda values: stratum.sums(dict(zip(formula.predictors, values.T, strict=True)))[0]
+    return formula if formula and is_straight and len(formula.strata) == 1 else None
