@@ -80,7 +80,7 @@ def cross_validate(engine: Engine, recipe: Recipe) -> OutOfFold:
         head, rows = fit_head(engine, recipe, train), design.rows(test)
         predicted = partial(engine.logits, train=train, test=test)
         for_blanks: Floats | float = 0.0
-        if recipe.is_formula and not recipe.points:
+        if recipe.offsets_blanks:
             fitted = FittedFormula.of(engine, head, train)
             blanks = fit_blanks(engine, fitted, train)
             for_blanks = added_for_blanks(blanks, fitted, problem.values_at(rows))

@@ -63,6 +63,11 @@ class Recipe:
         return additive and not self.vote and not self.metas
 
     @property
+    def offsets_blanks(self) -> bool:
+        """Whether its formula learns what a blank adds."""
+        return self.is_formula and not self.points
+
+    @property
     def is_cox(self) -> bool:
         return self.members[0].learner == "cox"
 

@@ -17,8 +17,8 @@ from strokerisk.model.outputs import NOTE, POINTS, Output
 from strokerisk.tables.table import Table
 
 _PART_ROWS = 128_000
-_SAMPLED_ROWS = 250
-"""Sampled reasons are so slow that a short table is worth sharing among threads."""
+_EXPLAINED_ROWS, _SAMPLED_ROWS = 16_000, 250
+"""Reasons are slower, and sampled ones much so. A shorter table is then shared among threads."""
 _MOST_THREADS = 8
 
 
@@ -50,7 +50,9 @@ class Batch:
 
     def results(self, table: Table, explain: bool, spelling: Spelling) -> pd.DataFrame:
         """The result columns. A long table's parts are scored side by side."""
-        step = _SAMPLED_ROWS if explain and self.calculation.samples_reasons else _PART_ROWS
+        step = _PART_ROWS
+        if explain:
+            step = _SAMPLED_ROWS if self.calculation.samples_reasons else _EXPLAINED_ROWS
         first = TablePart(table, slice(step))
 
         def of_part(part: TablePart) -> pd.DataFrame:

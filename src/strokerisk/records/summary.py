@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,16 @@ from strokerisk.cohort.findings import Finding
 from strokerisk.errors import Spelling, as_keyword, worded
 from strokerisk.evaluation.estimates import Estimate
 from strokerisk.records.centres import Centres
-from strokerisk.records.check import CheckRecord
-from strokerisk.records.compare import Cell, CompareRecord
 from strokerisk.records.comparisons import Comparisons
 from strokerisk.records.frames import rows_of
-from strokerisk.records.monitor import MonitorRecord
 from strokerisk.records.shared import Performance
 from strokerisk.records.train import TrainRecord
-from strokerisk.records.validate import ValidateRecord
+
+if TYPE_CHECKING:  # a command has no use for the others' records
+    from strokerisk.records.check import CheckRecord
+    from strokerisk.records.compare import Cell, CompareRecord
+    from strokerisk.records.monitor import MonitorRecord
+    from strokerisk.records.validate import ValidateRecord
 
 Summary = dict[str, Any]
 

@@ -34,11 +34,15 @@ _SAME_AS_A_NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?$"
 
 def csv_bytes(frame: pd.DataFrame, header: bool = True, delimiter: str = ",") -> bytes:
     """UTF-8, quoted only where needed, with an apostrophe before what would run as a formula."""
-    columns = [_spelled(column) for _, column in frame.items()]
+    columns = [
+        _spelled(column) if column.dtype.kind in "iuf" else _escaped(_spelled(column), delimiter)
+        for _, column in frame.items()
+    ]
     if header:
-        pairs = zip(frame.columns, columns, strict=True)
-        columns = [pa.chunked_array([[str(name)], *cells.chunks], TEXT) for name, cells in pairs]
-    cells = [_escaped(column, delimiter).fill_null("") for column in columns]
+        names = _escaped(pa.chunked_array([list(map(str, frame.columns))], TEXT), delimiter)
+        pairs = zip(names.to_pylist(), columns, strict=True)
+        columns = [pa.chunked_array([[name], *cells.chunks], TEXT) for name, cells in pairs]
+    cells = [column.fill_null("") for column in columns]
     return content(_joined(_joined(*cells, delimiter), "", "\n"))
 
 

@@ -17,7 +17,8 @@ from strokerisk.settings import CohortSettings
 
 MOST_ALONE = 20
 """Of more centres, only those with at least an equal share of this many are left out alone."""
-_BATCH_SHARE = 0.1
+_MANY_ROWS = 50_000
+"""A batch is a tenth of the rows, or from here on a fifth: the rest then give as good a model."""
 
 
 def centre_labels(cohort: Cohort, name: str) -> tuple[Ints, tuple[str, ...]]:
@@ -55,7 +56,8 @@ def centre_folds(cohort: Cohort, name: str, seed: int) -> Design:
     shares = np.bincount(codes) / len(codes)
     alone = np.flatnonzero((shares >= 1 / MOST_ALONE) | (len(labels) <= MOST_ALONE))
     small = [code for code in np.argsort(-shares, kind="stable") if code not in alone]
-    loads = np.zeros(min(math.ceil(shares[small].sum() / _BATCH_SHARE - 1e-9), len(small)))
+    batch_share = 0.1 if len(codes) < _MANY_ROWS else 0.2
+    loads = np.zeros(min(math.ceil(shares[small].sum() / batch_share - 1e-9), len(small)))
     folds = np.zeros(len(labels), dtype=int)
     folds[alone] = range(len(alone))
     for code in small:

@@ -91,7 +91,7 @@ def _method_facts(training: Training) -> MethodFacts:
         calibrated=recipe.calibrate,
         use_of_time=use_of_time(training.setup.strata[0][1], recipe),
         learners={name: LEARNERS[name].description for name in learners},
-        offsets_blanks=recipe.is_formula and not recipe.points,
+        offsets_blanks=recipe.offsets_blanks,
         flexible=any(LEARNERS[method.learner].flexible for method in recipe.members),
         selector=SELECTORS[first.select].description if first.select else None,
         resampler=None if first.resample == "none" else resampler,
