@@ -39,8 +39,9 @@ SURVSET = {
     "nwtco": (730, ["fac_in_subcohort", "num_stage"]),
     "LeukSurv": (365, []),
 }
-UNSEEN = {
-    # No setting was chosen on these. SurvivalBoost is left out, as it takes minutes for each.
+# From here on SurvivalBoost is left out: it takes minutes for each, and is never the best above.
+ALSO_SEEN = {
+    "zinc": (4000, []),
     "phpl04K8a": (4, []),
     "Dialysis": (12, []),
     "rhc": (90, ["num_surv2md1"]),
@@ -53,6 +54,19 @@ UNSEEN = {
     "mgus": (5000, ["num_pctime", "fac_pcdx"]),
     "cancer": (300, []),
     "scania": (12, []),
+}
+UNSEEN = {
+    # No setting was chosen on these.
+    "Melanoma": (1825, []),
+    "d.oropha.rec": (1, ["num_cond", "num_tstage", "num_nstage"]),
+    "burn": (14, []),
+    "wpbc": (36, []),
+    "retinopathy": (36, ["fac_risk"]),
+    "hepatoCellular": (24, []),
+    "dataOvarian1": (730, []),
+    "divorce": (15, []),
+    "UnempDur": (6, []),
+    "Unemployment": (12, []),
 }
 FIRST_VISIT = [
     *("SEX", "AGE", "TOTCHOL", "SYSBP", "DIABP", "CURSMOKE", "CIGPDAY", "BMI", "DIABETES"),
@@ -76,7 +90,7 @@ def survset(python, chosen):
             subprocess.run([python, SCRIPT, "fetch", name, file], check=True)
         table = pd.read_csv(file).drop(columns=["pid", *unused]).rename(columns={"event": "status"})
         factors = table.filter(regex="^fac_").map("level {}".format)
-        yield name, table.assign(time=table.time / horizon, **factors)
+        yield name, table.copy().assign(time=table.time / horizon, **factors)
 
 
 def censored(table, seed=0):
@@ -140,7 +154,8 @@ def main():
     CACHE.mkdir(parents=True, exist_ok=True)
     own = [("frmgham2", framingham())] if (SHARED / "frmgham2.csv").exists() else []
     compare(python, [*own, *survset(python, SURVSET)], PEERS)
-    compare(python, survset(python, UNSEEN), PEERS[:2])
+    for chosen in (ALSO_SEEN, UNSEEN):
+        compare(python, survset(python, chosen), PEERS[:2])
 
 
 if __name__ == "__main__":
