@@ -329,3 +329,11 @@ def test_times_that_were_rounded_up_or_are_fine_enough_are_not_asked_about():
     months = exact.assign(years=np.floor(12 * exact.years)).rename(columns={"years": "months"})
     assert not stops(months, outcome="stroke", time="months", horizon=60)
     assert asked(exact, times_rounded="down", **FIVE_YEARS) == {"times_rounded"}
+
+
+def test_a_busy_first_whole_year_is_not_taken_for_earlier_disease():
+    table = cohort().assign(years=lambda table: np.floor(table.years))
+    table.loc[:199, ["years", "stroke"]] = 0, 1
+    assert stops(table, **FIVE_YEARS) == {"rounded-times"}
+    found = summary(table, times_rounded="down", **FIVE_YEARS)
+    assert found["events"] == (table.stroke & (table.years < 5)).sum()

@@ -92,3 +92,13 @@ def test_the_compiled_formula_agrees_with_the_plain_one_alone_and_in_a_batch(see
     np.testing.assert_allclose(compiled.probabilities(values), expected, atol=1e-12)
     alone = [compiled.probabilities_of_patient(row)[0] for row in values.tolist()]
     np.testing.assert_allclose(alone, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("skew", [0.1, 1.5, 8])
+def test_among_many_thresholds_a_value_on_or_beside_one_falls_on_its_right_side(skew):
+    cuts = np.random.default_rng(0).lognormal(0, skew, 300)
+    terms = tuple(rule(1, [Between("a", low=cut)]) for cut in cuts.tolist())
+    stratum = Stratum((LinearPredictor("x", 0, terms),), Logistic())
+    values = np.r_[cuts, np.nextafter(cuts, 0), np.nextafter(cuts, np.inf), -1e300, 1e300, NAN]
+    found = CompiledFormula(Formula(("a",), (stratum,))).first_sum(values[:, None])
+    assert found.tolist() == (values[:, None] >= cuts).sum(axis=1).tolist()

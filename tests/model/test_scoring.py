@@ -230,7 +230,7 @@ def test_true_is_no_age_in_a_table_either(model, patients):
 
 
 def test_every_part_of_a_table_has_the_decimal_mark_of_the_whole(model, patients, monkeypatch):
-    monkeypatch.setattr("strokerisk.model.batch._PART_ROWS", 30)
+    monkeypatch.setattr("strokerisk.model.batch._MOST_ROWS", 30)
     numbers = patients.assign(troponin=[1817] * 99 + [1234.5])
     written = patients.assign(troponin=["1,817"] * 99 + ["1,234.5"])
     model = replace(model, schema=tuple(replace(each, percentiles=()) for each in model.schema))

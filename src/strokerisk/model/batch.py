@@ -1,5 +1,6 @@
 """Scoring the rows of a table."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from os import cpu_count
@@ -16,7 +17,8 @@ from strokerisk.model.notes import Checker, Notes
 from strokerisk.model.outputs import NOTE, POINTS, Output
 from strokerisk.tables.table import Table
 
-_PART_ROWS = 128_000
+_FEWEST_ROWS, _MOST_ROWS = 64_000, 250_000
+"""Of a part. Each has a fixed cost, so within these limits a thread gets just one."""
 _EXPLAINED_ROWS, _SAMPLED_ROWS = 16_000, 250
 """Reasons are slower, and sampled ones much so. A shorter table is then shared among threads."""
 _MOST_THREADS = 8
@@ -50,7 +52,8 @@ class Batch:
 
     def results(self, table: Table, explain: bool, spelling: Spelling) -> pd.DataFrame:
         """The result columns. A long table's parts are scored side by side."""
-        step = _PART_ROWS
+        threads = min(cpu_count() or 1, _MOST_THREADS)
+        step = min(max(math.ceil(len(table.cells) / threads), _FEWEST_ROWS), _MOST_ROWS)
         if explain:
             step = _SAMPLED_ROWS if self.calculation.samples_reasons else _EXPLAINED_ROWS
         first = TablePart(table, slice(step))
@@ -62,7 +65,7 @@ class Batch:
         if len(table.cells) <= step:
             return of_part(first)
         parts = [first.other(slice(at, at + step)) for at in range(0, len(table.cells), step)]
-        with ThreadPoolExecutor(min(cpu_count() or 1, _MOST_THREADS)) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             return pd.concat(pool.map(of_part, parts))
 
     def _columns(self, scores: Scores, explain: bool, spelling: Spelling) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from strokerisk.arrays import Floats, Ints
 from strokerisk.model.compiled_sum import CompiledSum
-from strokerisk.model.estimates import Estimates
+from strokerisk.model.estimates import Estimates, missing_rows
 from strokerisk.model.formula import Formula, Stratum
 
 
@@ -19,20 +19,21 @@ class CompiledStratum:
         self._sums = [CompiledSum(p.intercept, p.terms, columns) for p in stratum.linear_predictors]
         self._imputations = Estimates(stratum.imputations, columns)
 
-    def filled(self, columns: Sequence[Floats]) -> list[Floats]:
+    def filled(
+        self, columns: Sequence[Floats], lacking: Sequence[Ints] | None = None
+    ) -> list[Floats]:
         filled = list(columns)
-        for column, rows, estimates in self._imputations(columns):
+        for column, rows, estimates in self._imputations(columns, lacking):
             filled[column] = columns[column].copy()
             filled[column][rows] = estimates
         return filled
 
     def sums(self, columns: Sequence[Floats]) -> Floats:
-        if not any(np.isnan(column.min(initial=0)) for column in columns):
-            return np.array([each(columns) for each in self._sums])
-        filled = self.filled(columns)
+        lacking = [missing_rows(column) for column in columns]
+        filled = self.filled(columns, lacking)
         sums = np.array([each(filled) for each in self._sums])
         for total, if_missing in zip(sums, self.if_missing, strict=True):
-            for _, rows, amounts in if_missing(columns):
+            for _, rows, amounts in if_missing(columns, lacking):
                 total[rows] += amounts
         return sums
 

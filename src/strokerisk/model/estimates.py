@@ -9,6 +9,10 @@ from strokerisk.arrays import Floats, Ints
 from strokerisk.model.formula import Imputation
 
 
+def missing_rows(column: Floats) -> Ints:
+    return np.flatnonzero(np.isnan(column))
+
+
 class Estimates:
     def __init__(self, imputations: Iterable[Imputation], places: Mapping[str, int]) -> None:
         """`places` says where each predictor is among the columns, or in a patient's row."""
@@ -18,10 +22,15 @@ class Estimates:
     def __contains__(self, place: int) -> bool:
         return place in self._by_place
 
-    def __call__(self, columns: Sequence[Floats] | Floats) -> Iterator[tuple[int, Ints, Floats]]:
-        """For each predictor that some rows lack: its place, those rows and their estimates."""
+    def __call__(
+        self, columns: Sequence[Floats] | Floats, lacking: Sequence[Ints] | None = None
+    ) -> Iterator[tuple[int, Ints, Floats]]:
+        """For each predictor that some rows lack: its place, those rows and their estimates.
+
+        `lacking` has each column's `missing_rows`, if they have already been found.
+        """
         for place in self._by_place:
-            rows = np.flatnonzero(np.isnan(columns[place]))
+            rows = lacking[place] if lacking else missing_rows(columns[place])
             if len(rows):
                 yield place, rows, self.of_rows(place, columns, rows)
 

@@ -75,8 +75,9 @@ def read_time_to_event(
     time, of_times = _filled_times(header, time, ended, kept, settings.blank_time, unit, code)
     of_times += _blank_times(header, time, event, kept, code)
     kept &= ~np.isnan(time)
-    earlier, of_same_day = same_day_events(header, time, event, kept, settings.same_day_events)
+    as_written, at_0 = time, settings.same_day_events
     time, of_rounding = rounded_up(header, time, event, kept, settings.times_rounded)
+    earlier, of_same_day = same_day_events(header, as_written if at_0 else time, event, kept, at_0)
     findings += [*of_flags, *of_times, *of_same_day, *of_rounding]
 
     time = reaching_horizon(time, ended, settings.horizon)
@@ -86,7 +87,8 @@ def read_time_to_event(
         refuse_late_horizon(used, header)
         doubts = early_horizon(used, header, unit_is_stated=bool(settings.time_unit))
         findings += doubts or _about_unit(header, unit, settings)
-        findings += [] if settings.times_rounded else rounding_in_doubt(used, header)
+        if not settings.times_rounded and at_0 != "earlier":
+            findings += rounding_in_doubt(follow_up.among(kept), header)
         findings += _few_followed(used, header)
     competing_status = f"{values.header} = {values.in_words(roles.competing_event)}"
     no_event = "other" if roles.competing_event else values.in_words(roles.censored)
