@@ -1,6 +1,6 @@
 """Servers on loopback, and pages in a browser."""
 
-import multiprocessing
+import multiprocessing.forkserver
 import socket
 import tempfile
 import threading
@@ -24,6 +24,7 @@ def libraries_imported_once():
     """Each step of a job still has a process of its own. The tests of the command spawn theirs."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([processes.__name__, *processes._SLOW_IMPORTS])
+    multiprocessing.forkserver.ensure_running()  # or its socket would lie among a test's uploads
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(processes, "CONTEXT", context)
         yield
